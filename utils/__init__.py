@@ -1,0 +1,1 @@
+"""Shared code of the Football Bayes course."""
