@@ -21,6 +21,13 @@ def require(table: pd.DataFrame, columns: Sequence[str]) -> None:
         raise ValueError(f"The table lacks the columns {missing}. It has {list(table.columns)}.")
 
 
+def at_least(least: int, **settings: object) -> None:
+    """Refuse any setting that is not a whole number of at least this size."""
+    for name, value in settings.items():
+        if not isinstance(value, int | np.integer) or value < least:
+            raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+
+
 def refuse(rows: pd.DataFrame, wrong: Iterable[bool], cause: str) -> None:
     """Raise an error that names the first wrong row by its label, and shows its values."""
     if len(at := np.flatnonzero(np.asarray(wrong))):
