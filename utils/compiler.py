@@ -13,17 +13,17 @@ from jax.experimental.compilation_cache import compilation_cache
 from numpyro import handlers
 from numpyro.distributions import biject_to
 from numpyro.infer import NUTS
-from numpyro.infer.util import log_density
+from numpyro.infer.util import ParamInfo, log_density
 from platformdirs import user_cache_path
 
 from .likelihood import Array
 
 STRIDE = 100  # iterations per compiled call: progress and interrupts come between calls
-# These two JAX versions, Colab's and Python 3.11's, compile twice as fast with the older backend.
-OLDER_BACKEND = jax.__version_info__[:2] in [(0, 7), (0, 10)]
-OPTIONS = {"xla_cpu_use_fusion_emitters": False} if OLDER_BACKEND else {}
+OPTIONS: dict[str, Any] = {"xla_backend_optimization_level": 1}  # compiles sooner, runs as fast
+if jax.__version_info__[:2] in [(0, 7), (0, 10)]:  # Colab's JAX, and the last for Python 3.11
+    OPTIONS["xla_cpu_use_fusion_emitters"] = False  # their older code generator is twice as quick
 
-if jax.config.jax_compilation_cache_dir is None:  # keep compiled models across kernel restarts
+if not jax.config.values["jax_compilation_cache_dir"]:  # keep compiled models across restarts
     compilation_cache.set_cache_dir(str(user_cache_path("football-bayes") / "compiled"))
     compilation_cache.reset_cache()
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.1)
@@ -78,11 +78,15 @@ def trace(model: Callable, data: dict[str, Any]) -> Traced:
         arrays = jax.device_put({name: data[name] for name in names}, jax.devices("cpu")[0])
         sizes = []
         jax.eval_shape(lambda arrays: sizes.append(evaluate(known, None, arrays)[2]), arrays)
-        density = jax.jit(lambda position, arrays: evaluate(known, position, arrays)[:2], keep_unused=True)
+        density = jax.jit(
+            lambda position, arrays: evaluate(known, position, arrays)[:2], keep_unused=True
+        )
         program = density.lower(np.zeros(sizes[0]), arrays).as_text()
         return Traced(program, sizes[0], density, arrays)
 
-    numbers = [name for name in data if isinstance(data[name], np.ndarray | jax.Array | dict | float | int)]
+    numbers = [
+        name for name in data if isinstance(data[name], np.ndarray | jax.Array | dict | float | int)
+    ]
     for names in numbers, [name for name in numbers if not isinstance(data[name], int)]:
         with suppress(TypeError, IndexError):  # the model needs a value, such as a plate's size
             return with_open(names)
@@ -94,8 +98,14 @@ def compile_nuts(model: Traced, warmup: int) -> tuple[Callable, Callable]:
     """Two functions: one starts a chain, and the other advances it by STRIDE iterations."""
 
     def begin(position: Array, seed: Array, target: Array, data: dict) -> tuple[NUTS, Any]:
-        nuts = NUTS(potential_fn=lambda at: model.density(at, data)[0], step_size=0.1, target_accept_prob=target)
-        return nuts, nuts.init(jax.random.PRNGKey(seed), warmup, position)
+        nuts = NUTS(
+            potential_fn=lambda at: model.density(at, data)[0],
+            step_size=0.1,
+            target_accept_prob=target,
+        )
+        # The first step goes without a gradient, which saves compiling the gradient twice.
+        first = ParamInfo(position, model.density(position, data)[0], 0 * position)
+        return nuts, nuts.init(jax.random.PRNGKey(seed), warmup, first)
 
     def advance(state: Any, target: Array, data: dict) -> tuple[Any, tuple[dict, Array]]:
         nuts, _ = begin(state.z, 0, target, data)

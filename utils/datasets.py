@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import pandas as pd
+from platformdirs import user_cache_path
 
 from .matches import TEAMS
 
@@ -37,11 +38,15 @@ def load_ratings(season: str) -> pd.DataFrame:
     return ratings.drop(columns="season").set_index("team")
 
 
+def download_folder() -> Path:
+    return Path(os.environ.get("FOOTBALL_BAYES_DATA") or user_cache_path("football-bayes"))
+
+
 def fetch(name: str) -> Path:
     """A verified copy of one file of the internationals, downloaded if there is none."""
     import pooch
 
-    folder = Path(os.environ.get("FOOTBALL_BAYES_DATA") or pooch.os_cache("football-bayes"))
+    folder = download_folder()
     pooch.get_logger().setLevel("WARNING")
     try:
         return Path(pooch.retrieve(INTERNATIONALS + name, SHA256[name], name, folder))

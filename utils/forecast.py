@@ -8,7 +8,16 @@ import pandas as pd
 
 from .encoding import decay_weights, pairings, standardise
 from .likelihood import outcome_chances, score_grid
-from .matches import OUTCOMES, TEAMS, as_fixtures, as_matches, at_least, played, team_numbers, teams_of
+from .matches import (
+    OUTCOMES,
+    TEAMS,
+    as_fixtures,
+    as_matches,
+    at_least,
+    played,
+    team_numbers,
+    teams_of,
+)
 from .posterior import Posterior
 
 EFFECTS = ["attack", "defence", "home_advantage"]
@@ -31,7 +40,8 @@ class Fit(Posterior):
         super().__init__(posterior.samples, posterior.diverging, labels)
         size = self.diverging.size
         level, self.dependence = (
-            self[name] if name in self.samples else np.zeros(size) for name in ("level", "dependence")
+            self[name] if name in self.samples else np.zeros(size)
+            for name in ("level", "dependence")
         )
         effects = self["attack"].T, self["defence"].T + level, self["home_advantage"].T
         self._effects = [np.exp(np.broadcast_to(e, (len(teams), size)), order="C") for e in effects]
@@ -47,7 +57,7 @@ class Fit(Posterior):
         return home_rate.clip(1e-12, 1e6), (attack[away] * defence[home]).clip(1e-12, 1e6)
 
     def rates(self, fixtures: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        """The home and the away scoring rates, each with a row per draw and a column per fixture."""
+        """The home and the away scoring rates, with a row per draw and a column per fixture."""
         home_rate, away_rate = self._rates(self._numbers(fixtures))
         return home_rate.T, away_rate.T
 
@@ -79,7 +89,9 @@ class Fit(Posterior):
         attack, defence, advantage = self._effects
         typical_attack, typical_defence = np.exp(np.log([attack, defence]).mean(axis=1))
         columns = attack * typical_defence, defence * typical_attack, advantage
-        table = pd.DataFrame(np.median(columns, axis=2).T, self.teams, ["scores", "concedes", "home_factor"])
+        table = pd.DataFrame(
+            np.median(columns, axis=2).T, self.teams, ["scores", "concedes", "home_factor"]
+        )
         return table.iloc[np.argsort(table["concedes"] / table["scores"])]
 
     def __repr__(self) -> str:
@@ -97,7 +109,7 @@ def fit(
     half_life_days: float | None = None,
     chains: int = 2,
     warmup: int = 300,
-    draws: int = 1500,
+    draws: int = 1200,
     seed: int = 0,
     target_accept: float = 0.85,
     warn: bool = True,

@@ -20,8 +20,10 @@ def low_score_factors(home_rate: Array, away_rate: Array, dependence: Array) -> 
     """τ for each of LOW_SCORES, with δ held inside the range that is valid for each fixture."""
     xp = library(home_rate, away_rate, dependence)
     both = home_rate * away_rate
-    lowest, highest = -INSIDE / xp.maximum(home_rate, away_rate), INSIDE / xp.maximum(1, both)
-    held = xp.clip(dependence, lowest, highest)
+    higher = xp.where(home_rate > away_rate, home_rate, away_rate)
+    # δ as a share of its limit: -1 / (the higher rate) below zero, and min(1, 1 / both) above.
+    reach = dependence * xp.where(dependence < 0, -higher, xp.where(both > 1, both, 1)) / INSIDE
+    held = dependence / xp.where(reach > 1, reach, 1)
     return [1 - both * held, 1 + home_rate * held, 1 + away_rate * held, 1 - held]
 
 

@@ -41,17 +41,19 @@ def rough_guess(pairs: dict[str, np.ndarray], n_teams: int) -> tuple[np.ndarray,
     goals, effects = by_team(home_goals, away_goals), np.zeros((3, n_teams))
     for row in [0, 1, 2] * 20:  # scale one row at a time until expected goals match real ones
         expected = by_team(*matches * np.exp(log_rates(effects, home, away, at_home)))
-        seen, wanted = (goals[row], expected[row]) if row < 2 else (goals[2].sum(), expected[2].sum())
+        seen, wanted = (
+            (goals[row], expected[row]) if row < 2 else (goals[2].sum(), expected[2].sum())
+        )
         effects[row] += np.log((seen + 1) / (wanted + np.exp(effects[row])))
     information = expected + 1e-6
     return from_average(effects + (goals - expected) / (expected + 1), information), information
 
 
 def stretch(z: Array, spread: Array, information: Array) -> tuple[Array, Array, Array]:
-    """Widen `z` to the posterior's expected shape. Also gives the data's share, and the Jacobian."""
+    """`z` in the posterior's expected shape, the data's share in it, and the log Jacobian."""
     pooling = 1 / (1 + information * spread**2)
     width, share = jnp.sqrt(pooling), information / information.sum(axis=1, keepdims=True)
-    # Results cannot see a shift that all teams share, so that one direction keeps the prior's width.
+    # Results cannot see a shift that all teams share, so that direction keeps the prior's width.
     shared = jnp.sqrt((share * pooling).sum(axis=1, keepdims=True))
     shift = (share * width * z).sum(axis=1, keepdims=True) / (shared * (1 + shared))
     log_stretch = jnp.log(width).sum() - jnp.log(shared).sum()

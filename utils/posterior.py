@@ -55,6 +55,8 @@ class Posterior:
     def problems(self) -> list[str]:
         """What is wrong with the chains, and what to do. Empty if they have converged."""
         ess, r_hat, found = self._mixing["ess"], self._mixing["r_hat"], []
+        if not self._mixing["sd"].max() > 0:
+            found.append("Nothing moved: raise warmup, and look for a gradient that is not finite.")
         if self.divergences:
             advice = "raise target_accept towards 0.99, or non-centre the model"
             found.append(f"{self.divergences} draws diverged: {advice}.")
@@ -78,4 +80,6 @@ class Posterior:
     def __repr__(self) -> str:
         chains, draws = self.diverging.shape
         table = self._mixing.round({"mean": 3, "sd": 3, "ess": 0, "r_hat": 3})
-        return f"{chains} chains of {draws} draws. {self.verdict()}\n\n{table.to_string(max_rows=16)}"
+        return (
+            f"{chains} chains of {draws} draws. {self.verdict()}\n\n{table.to_string(max_rows=16)}"
+        )

@@ -38,7 +38,9 @@ def sample(
     if not 0 < target_accept < 1:
         raise ValueError(f"target_accept must be between 0 and 1, not {target_accept}.")
     tables = list | pd.Series | pd.DataFrame
-    traced = trace(model, {k: np.asarray(v) if isinstance(v, tables) else v for k, v in data.items()})
+    traced = trace(
+        model, {k: np.asarray(v) if isinstance(v, tables) else v for k, v in data.items()}
+    )
     if not traced.size:
         raise ValueError("The model has nothing to learn: it needs a numpyro.sample without obs=.")
     start, advance = compile_nuts(traced, warmup)
@@ -49,7 +51,7 @@ def sample(
         rng, settings = np.random.default_rng([seed, chain]), (float(target_accept), traced.data)
         for _ in range(100):
             state = start(rng.uniform(-1, 1, traced.size), int(rng.integers(2**31)), *settings)
-            if np.isfinite(np.append(state.z_grad, state.potential_energy)).all():
+            if np.isfinite(state.potential_energy):
                 break
         else:
             raise ValueError(

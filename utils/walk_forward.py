@@ -1,0 +1,87 @@
+"""Forecast past matches as if they were still to come."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from tqdm.auto import tqdm
+
+from .encoding import decay_weights
+from .forecast import Fit, fit
+from .matches import ODDS, OUTCOMES, TEAMS, as_matches, at_least, dates, played, teams_of
+from .posterior import ConvergenceWarning
+from .scoring import chances
+
+KNOWN_BEFORE_KICK_OFF = ["date", *TEAMS, "neutral", "season", "division", "tournament", *ODDS]
+HALF_LIFE_DAYS = 365
+
+
+def absence(matches: pd.DataFrame) -> pd.Series | None:
+    """A covariate that marks promoted teams: how much of the recent past each team has missed.
+
+    It is 0 for the team with most results and 1 for one with none. Without one, gives None.
+    """
+    results = played(as_matches(matches))
+    weights = pd.Series(decay_weights(results, HALF_LIFE_DAYS)).repeat(2)
+    seen = weights.groupby(results[TEAMS].to_numpy().ravel()).sum()
+    missed = 1 - seen.reindex(teams_of(matches), fill_value=0) / seen.max()
+    return missed.rename("absence") if missed.nlargest(2).min() > 0.25 else None
+
+
+def backtest(
+    matches: pd.DataFrame,
+    start: str | pd.Timestamp | None = None,
+    forecaster: Callable[[pd.DataFrame, pd.DataFrame], Any] | None = None,
+    history_days: int = 1280,
+    **settings: Any,
+) -> pd.DataFrame:
+    """The matches from `start` on, each forecast from the results before its week's Tuesday.
+
+    `forecaster(past, fixtures)` returns a Fit, or the three chances of each fixture. The default
+    is `fit` with time decay and the `absence` covariate, and `settings` are passed on to it.
+    Without a `start`, the first year (or the first half, if that is shorter) is only history.
+    """
+    at_least(1, history_days=history_days)
+    if forecaster and settings:
+        raise TypeError(f"{list(settings)} can only be given to the default forecaster.")
+
+    def full_model(past: pd.DataFrame, fixtures: pd.DataFrame) -> Fit:
+        known = pd.concat([past, fixtures])
+        usual = {"half_life_days": HALF_LIFE_DAYS, "warmup": 200, "draws": 600, "warn": False}
+        return fit(known, **{"covariates": absence(known), **usual, **settings})
+
+    table = as_matches(matches).reset_index(drop=True)
+    table["date"] = dates(table)
+    if (results := played(table).sort_values("date", kind="stable")).empty:
+        raise ValueError("There are no results to learn from: no row has a score.")
+    days = table["date"].fillna(table["date"].max() + pd.Timedelta(weeks=1))
+    if start is None:
+        start = min(days.min() + pd.Timedelta(days=365), results["date"].median())
+    if not (wanted := days >= pd.to_datetime(start, format="ISO8601")).any():
+        raise ValueError(f"No match is on or after {start}. The last is on {days.max():%Y-%m-%d}.")
+
+    tuesdays = days - pd.to_timedelta((days.dt.dayofweek - 1) % 7, unit="D")
+    weeks = table[wanted].filter(KNOWN_BEFORE_KICK_OFF).groupby(tuesdays)
+    forecasts, converged = np.empty((len(table), 3)), []
+    for tuesday, fixtures in tqdm(weeks, desc="Weeks", delay=1, leave=False):
+        if (past := results[results["date"] < tuesday]).empty:
+            raise ValueError(f"No result comes before the week of {tuesday:%Y-%m-%d}: start later.")
+        past = past[past["date"] > past["date"].max() - pd.Timedelta(days=history_days)]
+        if isinstance(answer := (forecaster or full_model)(past, fixtures), Fit):
+            converged.append(not answer.problems())
+            answer = answer.outcomes(fixtures)
+        if np.shape(answer)[0:1] != (len(fixtures),) or np.ndim(answer) != 2:
+            raise ValueError("A forecaster must return a Fit, or a row of chances per fixture.")
+        if not (isinstance(answer, pd.DataFrame) and set(answer.index) == set(fixtures.index)):
+            answer = pd.DataFrame(answer, columns=OUTCOMES).set_axis(fixtures.index)
+        forecasts[answer.index] = chances(answer)
+
+    if failed := converged.count(False):
+        advice = "Raise draws or target_accept, and see whether the scores move."
+        message = f"{failed} of {len(converged)} fits did not converge. {advice}"
+        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+    result = matches.assign(**dict(zip(OUTCOMES, forecasts.T, strict=True)))[wanted.to_numpy()]
+    result.attrs = {"fits": len(converged), "unconverged": failed}
+    return result
