@@ -36,12 +36,12 @@ def try_the_ends(draw: Callable[..., None], **ranges: Any) -> None:
 
 
 def edited(source: str, edit: list[str]) -> str:
-    """Apply [old, new, old, new, ...] to an answer cell."""
+    """Apply [old, new, old, new, ...] to an answer cell, and drop what it prints."""
     for old, new in zip(edit[::2], edit[1::2], strict=True):
         if old not in source:
             raise ValueError(f"An edit looks for {old!r}, which is not in this answer:\n{source}")
         source = source.replace(old, new)
-    return source
+    return re.sub(r"^print\(.*\)$", "", source, flags=re.MULTILINE)
 
 
 def rehearse(path: Path, examine: Callable[..., Any]) -> Iterator[tuple[str, Any, list, list]]:

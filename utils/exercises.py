@@ -15,7 +15,7 @@ from .answers import Blank, Reading, difference, read, read_model
 from .datasets import DATA
 
 CHECKS = DATA / "checks"
-SCAFFOLD = re.compile(r"(=|return|^) *\.\.\. *(#.*)?$", re.MULTILINE)
+SCAFFOLD = re.compile(r"^([^#\n]*(=|return))? *\.\.\. *(#.*)?$", re.MULTILINE)
 verdicts: dict[str, str] = {}
 hints_given: Counter[str] = Counter()
 
