@@ -4,6 +4,7 @@ A reading maps each part of an answer to text, or to {"values": nested lists, "l
 """
 
 import zlib
+from collections import OrderedDict
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -12,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 Reading = dict[str, Any]
+POINTS = 4
 
 
 class Blank(Exception):
@@ -40,33 +42,39 @@ def read(answer: Any, name: str = "the answer") -> Reading:
 
 def read_model(model: Callable, data: dict[str, Any]) -> Reading:
     """Read a numpyro model: each prior, the likelihood and each deterministic, at fixed points."""
+    import jax
     from numpyro import handlers
     from numpyro.distributions import biject_to
     from numpyro.infer.util import compute_log_probs
 
-    def fixed_value(point: int, site: dict) -> Any:
+    def fixed_value(point: Any, site: dict) -> Any:
         if site["type"] != "sample" or site["is_observed"]:
             return None
         if site["fn"].support.is_discrete:
             raise ValueError(f'"{site["name"]}" is discrete and has no data. Is obs= missing?')
         transform = biject_to(site["fn"].support)
-        rng = np.random.default_rng([zlib.crc32(site["name"].encode()), point])
-        return transform(rng.uniform(-0.5, 0.5, transform.inverse_shape(site["fn"].shape())))
+        rng = np.random.default_rng(zlib.crc32(site["name"].encode()))
+        points = rng.uniform(-0.5, 0.5, (POINTS, *transform.inverse_shape(site["fn"].shape())))
+        return transform(jax.numpy.asarray(points)[point])
 
-    parts: dict[str, list] = {}
-    data = {k: np.asarray(v) if isinstance(v, list | pd.Series) else v for k, v in data.items()}
-    for point in range(4):
+    def parts_at(point: Any) -> OrderedDict:
         pinned = handlers.substitute(model, substitute_fn=partial(fixed_value, point))
-        log_probs, trace = compute_log_probs(pinned, (), data, {})
-        likelihood = 0.0
+        log_probs, trace = compute_log_probs(pinned, (), arrays, {})
+        if not trace:
+            raise ValueError("the model never calls numpyro.sample")
+        parts, likelihood = OrderedDict(), 0.0
         for name, site in trace.items():
             if site["type"] == "deterministic":
-                parts.setdefault(f'the value of "{name}"', []).append(np.ravel(site["value"])[:5])
+                parts[f'the value of "{name}"'] = jax.numpy.ravel(site["value"])[:5]
             elif site.get("is_observed"):
-                likelihood += float(log_probs[name])
+                likelihood += log_probs[name]
             elif site["type"] == "sample":
-                parts.setdefault(f'the prior of "{name}"', []).append(float(log_probs[name]))
-        parts["the likelihood"] = [*parts.pop("the likelihood", []), likelihood]
+                parts[f'the prior of "{name}"'] = log_probs[name]
+        return parts | {"the likelihood": likelihood}
+
+    arrays = {k: np.asarray(v) if isinstance(v, list | pd.Series) else v for k, v in data.items()}
+    compiled = jax.jit(parts_at)
+    parts = jax.tree.map(lambda *values: np.array(values), *map(compiled, range(POINTS)))
     # Only changes between points count, so a constant term may be kept or dropped.
     return {name: read(np.diff(values, axis=0), name)[name] for name, values in parts.items()}
 
