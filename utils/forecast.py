@@ -15,6 +15,7 @@ from .matches import (
     as_matches,
     at_least,
     played,
+    refuse,
     team_numbers,
     teams_of,
 )
@@ -112,15 +113,23 @@ def fit(
     draws: int = 1200,
     seed: int = 0,
     target_accept: float = 0.85,
+    weights: float | np.ndarray | pd.Series = 1.0,
     warn: bool = True,
 ) -> Fit:
-    """Fit the full hierarchy to the played matches. Teams with only fixtures get its prior."""
-    matches = as_matches(matches)
+    """Fit the full hierarchy to the played matches. Teams with only fixtures get its prior.
+
+    `weights`, one number or one per row, multiplies each log-likelihood on top of any decay.
+    """
+    matches = as_matches(matches).assign(weight=weights)
     results, teams = played(matches), teams_of(matches)
     if results.empty:
         raise ValueError("There are no results to fit: no row has home_goals and away_goals.")
+    weight = results["weight"].to_numpy(float)
+    refuse(
+        results[[*TEAMS, "weight"]], ~(weight >= 0) | np.isinf(weight), "weights must be 0 or more"
+    )
     table = pd.DataFrame(index=teams) if covariates is None else standardise(covariates, teams)
-    pairs = pairings(results, teams, decay_weights(results, half_life_days))
+    pairs = pairings(results, teams, weight * decay_weights(results, half_life_days))
 
     from .model import hierarchy, model_data  # JAX loads here, after the input has passed
     from .sampler import sample

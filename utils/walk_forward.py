@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,19 +16,29 @@ from .posterior import ConvergenceWarning
 from .scoring import chances
 
 KNOWN_BEFORE_KICK_OFF = ["date", *TEAMS, "neutral", "season", "division", "tournament", *ODDS]
-HALF_LIFE_DAYS = 365
 
 
 def absence(matches: pd.DataFrame) -> pd.Series | None:
-    """A covariate that marks promoted teams: how much of the recent past each team has missed.
+    """A covariate that is 1 for promoted and relegated teams, and 0 for those always present.
 
-    It is 0 for the team with most results and 1 for one with none. Without one, gives None.
+    A team is absent if it has under 90% of the most results. Gives None until two such teams have
+    20 results each, since with fewer the covariate's effect would be a wild guess.
     """
-    results = played(as_matches(matches))
-    weights = pd.Series(decay_weights(results, HALF_LIFE_DAYS)).repeat(2)
-    seen = weights.groupby(results[TEAMS].to_numpy().ravel()).sum()
-    missed = 1 - seen.reindex(teams_of(matches), fill_value=0) / seen.max()
-    return missed.rename("absence") if missed.nlargest(2).min() > 0.25 else None
+    counts = played(matches)[TEAMS].stack().value_counts().reindex(teams_of(matches), fill_value=0)
+    absent = counts < 0.9 * counts.max()
+    return absent.astype(float).rename("absence") if (counts[absent] >= 20).sum() >= 2 else None
+
+
+def fit_week(
+    past: pd.DataFrame, fixtures: pd.DataFrame, half_life_days: float | None = 270, **settings: Any
+) -> Fit:
+    """The default forecaster: the full model with time decay and the `absence` covariate."""
+    known, decay = pd.concat([past, fixtures]), decay_weights(past, half_life_days)
+    # Decayed weights sum to less than the results are worth, which would shrink teams too far.
+    # This factor brings their sum up to Kish's effective sample size.
+    usual = {"weights": decay.sum() / (decay**2).sum(), "covariates": absence(known)}
+    usual |= {"warmup": 200, "draws": 700, "warn": False}
+    return fit(known, half_life_days=half_life_days, **usual | settings)
 
 
 def backtest(
@@ -40,17 +51,13 @@ def backtest(
     """The matches from `start` on, each forecast from the results before its week's Tuesday.
 
     `forecaster(past, fixtures)` returns a Fit, or the three chances of each fixture. The default
-    is `fit` with time decay and the `absence` covariate, and `settings` are passed on to it.
+    is `fit_week`, and `settings` such as `half_life_days` or `draws` are passed on to it.
     Without a `start`, the first year (or the first half, if that is shorter) is only history.
     """
     at_least(1, history_days=history_days)
     if forecaster and settings:
         raise TypeError(f"{list(settings)} can only be given to the default forecaster.")
-
-    def full_model(past: pd.DataFrame, fixtures: pd.DataFrame) -> Fit:
-        known = pd.concat([past, fixtures])
-        usual = {"half_life_days": HALF_LIFE_DAYS, "warmup": 200, "draws": 600, "warn": False}
-        return fit(known, **{"covariates": absence(known), **usual, **settings})
+    forecaster = forecaster or partial(fit_week, **settings)
 
     table = as_matches(matches).reset_index(drop=True)
     table["date"] = dates(table)
@@ -69,7 +76,7 @@ def backtest(
         if (past := results[results["date"] < tuesday]).empty:
             raise ValueError(f"No result comes before the week of {tuesday:%Y-%m-%d}: start later.")
         past = past[past["date"] > past["date"].max() - pd.Timedelta(days=history_days)]
-        if isinstance(answer := (forecaster or full_model)(past, fixtures), Fit):
+        if isinstance(answer := forecaster(past, fixtures), Fit):
             converged.append(not answer.problems())
             answer = answer.outcomes(fixtures)
         if np.shape(answer)[0:1] != (len(fixtures),) or np.ndim(answer) != 2:
