@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import Any
 
@@ -27,6 +26,8 @@ if not jax.config.values["jax_compilation_cache_dir"]:  # keep compiled models a
     compilation_cache.set_cache_dir(str(user_cache_path("football-bayes") / "compiled"))
     compilation_cache.reset_cache()
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.1)
+if "jax_embedded_constants_max_bytes" in jax.config.values:  # `shelf` must see every constant
+    jax.config.update("jax_embedded_constants_max_bytes", 2**30)
 
 
 def evaluate(model: Callable, position: Array | None, data: dict) -> tuple[Array, dict, int]:
@@ -57,54 +58,47 @@ def evaluate(model: Callable, position: Array | None, data: dict) -> tuple[Array
     return -total - log_stretch, values, used
 
 
-@dataclass(frozen=True)
-class Traced:
-    """A model's log density. Two are equal if they compute the same thing, whatever their source.
+def lower(model: Callable, data: dict[str, Any]) -> tuple[Callable, dict, int, str]:
+    """A model's density function, its open data, its dimensions, and the program that it runs.
 
-    So an edit to a model, to a function that it calls or to a global that it reads is always seen.
+    As much data as possible is left open, to be given at each call and not built into the program.
     """
 
-    program: str
-    size: int
-    density: Callable = field(compare=False)
-    data: dict = field(compare=False)
-
-
-def trace(model: Callable, data: dict[str, Any]) -> Traced:
-    """Trace a model, leaving open as much of its data as it can run without knowing."""
-
-    def with_open(names: list[str]) -> Traced:
+    def leaving_open(names: list[str]) -> tuple[Callable, dict, int, str]:
         known = partial(model, **{name: data[name] for name in data if name not in names})
         arrays = jax.device_put({name: data[name] for name in names}, jax.devices("cpu")[0])
         sizes = []
         jax.eval_shape(lambda arrays: sizes.append(evaluate(known, None, arrays)[2]), arrays)
-        density = jax.jit(
-            lambda position, arrays: evaluate(known, position, arrays)[:2], keep_unused=True
-        )
-        program = density.lower(np.zeros(sizes[0]), arrays).as_text()
-        return Traced(program, sizes[0], density, arrays)
+        density = jax.jit(lambda at, arrays: evaluate(known, at, arrays)[:2], keep_unused=True)
+        return density, arrays, sizes[0], density.lower(np.zeros(sizes[0]), arrays).as_text()
 
-    numbers = [
-        name for name in data if isinstance(data[name], np.ndarray | jax.Array | dict | float | int)
-    ]
+    numeric = np.ndarray | jax.Array | dict | float | int
+    numbers = [name for name in data if isinstance(data[name], numeric)]
     for names in numbers, [name for name in numbers if not isinstance(data[name], int)]:
         with suppress(TypeError, IndexError):  # the model needs a value, such as a plate's size
-            return with_open(names)
-    return with_open([])
+            return leaving_open(names)
+    return leaving_open([])
 
 
 @lru_cache(maxsize=12)
-def compile_nuts(model: Traced, warmup: int) -> tuple[Callable, Callable]:
+def shelf(program: str, warmup: int) -> list[Callable]:
+    """Where the sampler for a program is kept.
+
+    The key is what the model computes, so an edit to it, to a function that it calls or to a
+    global that it reads is always seen, while rerunning the same definition costs nothing.
+    """
+    return []
+
+
+def compile_nuts(density: Callable, data: dict, size: int, warmup: int) -> list[Callable]:
     """Two functions: one starts a chain, and the other advances it by STRIDE iterations."""
 
     def begin(position: Array, seed: Array, target: Array, data: dict) -> tuple[NUTS, Any]:
         nuts = NUTS(
-            potential_fn=lambda at: model.density(at, data)[0],
-            step_size=0.1,
-            target_accept_prob=target,
+            potential_fn=lambda at: density(at, data)[0], step_size=0.1, target_accept_prob=target
         )
         # The first step goes without a gradient, which saves compiling the gradient twice.
-        first = ParamInfo(position, model.density(position, data)[0], 0 * position)
+        first = ParamInfo(position, density(position, data)[0], 0 * position)
         return nuts, nuts.init(jax.random.PRNGKey(seed), warmup, first)
 
     def advance(state: Any, target: Array, data: dict) -> tuple[Any, tuple[dict, Array]]:
@@ -112,12 +106,12 @@ def compile_nuts(model: Traced, warmup: int) -> tuple[Callable, Callable]:
 
         def step(state: Any, _: None) -> tuple[Any, tuple[dict, Array]]:
             state = nuts.sample(state, (), {})
-            return state, (model.density(state.z, data)[1], state.diverging)
+            return state, (density(state.z, data)[1], state.diverging)
 
         return jax.lax.scan(step, state, length=STRIDE)
 
-    start = jax.jit(lambda *args: begin(*args)[1]).lower(np.zeros(model.size), 0, 0.8, model.data)
+    start = jax.jit(lambda *args: begin(*args)[1]).lower(np.zeros(size), 0, 0.8, data)
     with ThreadPoolExecutor() as pool:
         compiling = pool.submit(start.compile, OPTIONS)
-        stride = jax.jit(advance).lower(start.out_info, 0.8, model.data).compile(OPTIONS)
-        return compiling.result(), stride
+        stride = jax.jit(advance).lower(start.out_info, 0.8, data).compile(OPTIONS)
+        return [compiling.result(), stride]

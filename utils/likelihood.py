@@ -16,6 +16,10 @@ def library(*arrays: Array) -> Any:
     return from_jax[0].__array_namespace__() if from_jax else np
 
 
+def broadcast(*arrays: Array) -> tuple[np.ndarray, ...]:
+    return np.broadcast_arrays(*(np.atleast_1d(np.asarray(array, float)) for array in arrays))
+
+
 def low_score_factors(home_rate: Array, away_rate: Array, dependence: Array) -> list[Array]:
     """τ for each of LOW_SCORES, with δ held inside the range that is valid for each fixture."""
     xp = library(home_rate, away_rate, dependence)
@@ -75,6 +79,8 @@ def score_grid(home_rate: Array, away_rate: Array, dependence: Array, most: int)
 
 def outcome_chances(home_rate: Array, away_rate: Array, dependence: Array) -> np.ndarray:
     """Home win, draw and away win, on a new first axis, for rates of any size."""
+    shape = np.broadcast(home_rate, away_rate, dependence).shape
+    home_rate, away_rate, dependence = broadcast(home_rate, away_rate, dependence)
     home, away = np.exp(-home_rate), np.exp(-away_rate)  # the chances of exactly `goals` goals
     nil_nil, home_more = home * away, 1 - home
     win, draw = away * home_more, nil_nil.copy()
@@ -92,14 +98,15 @@ def outcome_chances(home_rate: Array, away_rate: Array, dependence: Array) -> np
         win[high], draw[high] = lead.sf(0), lead.sf(-1) - lead.sf(0)
     # τ takes the same mass from 0-0 and from 1-1, and gives it to 1-0 and to 0-1.
     moved = nil_nil * (1 - low_score_factors(home_rate, away_rate, dependence)[0])
-    return np.stack([win + moved, draw - 2 * moved, 1 - win - draw + moved]).clip(0, 1)
+    chances = np.array([win + moved, draw - 2 * moved, 1 - win - draw + moved])
+    return chances.clip(0, 1).reshape(3, *shape)
 
 
 def sample_scores(
     home_rate: Array, away_rate: Array, dependence: Array, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """One random score for each pair of rates, as arrays of home goals and of away goals."""
-    parameters = np.broadcast_arrays(*np.atleast_1d(home_rate, away_rate, dependence))
+    parameters = broadcast(home_rate, away_rate, dependence)
     home, away = rng.poisson(parameters[0]), rng.poisson(parameters[1])
     # τ keeps the total chance of the four low scores, so only those need drawing again.
     low = np.nonzero((home <= 1) & (away <= 1))

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from tqdm.auto import tqdm
 
-from .compiler import STRIDE, compile_nuts, trace
+from .compiler import STRIDE, compile_nuts, lower, shelf
 from .matches import at_least
 from .posterior import Posterior
 
@@ -37,20 +37,22 @@ def sample(
     at_least(4, draws=draws)
     if not 0 < target_accept < 1:
         raise ValueError(f"target_accept must be between 0 and 1, not {target_accept}.")
-    tables = list | pd.Series | pd.DataFrame
-    traced = trace(
-        model, {k: np.asarray(v) if isinstance(v, tables) else v for k, v in data.items()}
-    )
-    if not traced.size:
+    # Copies, because JAX remembers an array by its identity and would miss a change made in place.
+    tables = list | np.ndarray | pd.Series | pd.DataFrame
+    data = {name: np.array(v) if isinstance(v, tables) else v for name, v in data.items()}
+    density, arrays, size, program = lower(model, data)
+    if not size:
         raise ValueError("The model has nothing to learn: it needs a numpyro.sample without obs=.")
-    start, advance = compile_nuts(traced, warmup)
+    if not (compiled := shelf(program, warmup)):
+        compiled += compile_nuts(density, arrays, size, warmup)
+    start, advance = compiled
     strides, stop = -(-(warmup + draws) // STRIDE), Event()
     output: list[list] = [[] for _ in range(chains)]
 
     def run(chain: int) -> None:
-        rng, settings = np.random.default_rng([seed, chain]), (float(target_accept), traced.data)
+        rng, settings = np.random.default_rng([seed, chain]), (float(target_accept), arrays)
         for _ in range(100):
-            state = start(rng.uniform(-1, 1, traced.size), int(rng.integers(2**31)), *settings)
+            state = start(rng.uniform(-1, 1, size), int(rng.integers(2**31)), *settings)
             if np.isfinite(state.potential_energy):
                 break
         else:

@@ -69,7 +69,7 @@ def backtest(
     if not (wanted := days >= pd.to_datetime(start, format="ISO8601")).any():
         raise ValueError(f"No match is on or after {start}. The last is on {days.max():%Y-%m-%d}.")
 
-    tuesdays = days - pd.to_timedelta((days.dt.dayofweek - 1) % 7, unit="D")
+    tuesdays = days - pd.to_timedelta((days.dt.day_of_week - 1) % 7, unit="D")
     weeks = table[wanted].filter(KNOWN_BEFORE_KICK_OFF).groupby(tuesdays)
     forecasts, converged = np.empty((len(table), 3)), []
     for tuesday, fixtures in tqdm(weeks, desc="Weeks", delay=1, leave=False):
