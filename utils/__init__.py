@@ -1,7 +1,5 @@
 """The shared code of the Football Bayes course. docs/reference.md describes every name here."""
 
-from typing import Any
-
 from .datasets import load_internationals, load_premier_league, load_ratings
 from .encoding import decay_weights, encode, pad, standardise
 from .exercises import check, hint, score, solved
@@ -30,7 +28,7 @@ from .seasons import add_remaining_fixtures, league_table, simulate_season
 from .walk_forward import absence, backtest
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     """Load `sample`, and JAX with it, only when it is first used."""
     if name != "sample":
         raise AttributeError(f"module 'utils' has no attribute {name!r}")

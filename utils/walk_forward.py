@@ -57,7 +57,7 @@ def backtest(
     at_least(1, history_days=history_days)
     if forecaster and settings:
         raise TypeError(f"{list(settings)} can only be given to the default forecaster.")
-    forecaster = forecaster or partial(fit_week, **settings)
+    forecast_week: Callable = forecaster or partial(fit_week, **settings)
 
     table = as_matches(matches).reset_index(drop=True)
     table["date"] = dates(table)
@@ -76,7 +76,7 @@ def backtest(
         if (past := results[results["date"] < tuesday]).empty:
             raise ValueError(f"No result comes before the week of {tuesday:%Y-%m-%d}: start later.")
         past = past[past["date"] > past["date"].max() - pd.Timedelta(days=history_days)]
-        if isinstance(answer := forecaster(past, fixtures), Fit):
+        if isinstance(answer := forecast_week(past, fixtures), Fit):
             converged.append(not answer.problems())
             answer = answer.outcomes(fixtures)
         if np.shape(answer)[0:1] != (len(fixtures),) or np.ndim(answer) != 2:
