@@ -26,6 +26,14 @@ def pytest_configure(config):
     config.option.nbval_sanitize_with = str(ROOT / "tests" / "nbval.cfg")
 
 
+@pytest.hookimpl(tryfirst=True)  # before xdist reads the marks
+def pytest_collection_modifyitems(items):
+    """Keep a notebook's cells, or a platform's tests, on one worker. The rest spread freely."""
+    for item in items:
+        if item.path.suffix == ".ipynb" or item.path.parent.name == "platforms":
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))
+
+
 def unavailable(reason):
     """Skip for want of something outside the repository. CI has it all, so there it fails."""
     if os.environ.get("FOOTBALL_BAYES_NO_SKIPS"):
