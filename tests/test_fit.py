@@ -98,12 +98,12 @@ def test_a_row_without_a_score_is_forecast_and_not_fitted(fit):
     assert np.array_equal(again["attack"], fit["attack"])
 
 
-def test_a_team_without_results_gets_the_prior_with_its_covariate():
+def test_a_team_without_results_gets_the_prior_with_its_covariates():
     luton = SEASON[COLUMNS[:2]].eq("Luton").any(axis=1)
     matches = SEASON.assign(**{name: SEASON[name].mask(luton) for name in COLUMNS[2:]})
-    fit = utils.fit(matches, RATINGS["overall"])
-    x = utils.standardise(RATINGS["overall"], fit.teams).loc["Luton", "overall"]
-    z = (fit.draws("attack")["Luton"] - x * fit["beta_attack"][:, 0]) / fit["sigma_attack"]
+    fit = utils.fit(matches, RATINGS)
+    x = utils.standardise(RATINGS, fit.teams).loc["Luton"]
+    z = (fit.draws("attack")["Luton"] - fit.draws("beta_attack") @ x) / fit["sigma_attack"]
     assert [z.mean(), z.std()] == pytest.approx([0, 1], abs=0.1)
 
 

@@ -6,10 +6,10 @@ import warnings
 
 import nbformat
 import pytest
-from nbclient import NotebookClient
 
 from tools.build_notebooks import BLOCK, ROOT, for_learners, solutions
 from tools.rehearse import CHECK, rehearse
+from tools.run_solutions import client_for
 from utils import exercises
 
 each_solution = pytest.mark.parametrize("path", solutions(), ids=lambda path: path.stem)
@@ -83,7 +83,7 @@ def test_notebook_has_the_parts_that_the_course_promises(path):
 @each_solution
 def test_untouched_learner_notebook_runs_and_says_not_attempted(path, tmp_path):
     notebook = learner_copy(path)
-    NotebookClient(notebook, timeout=300).execute(cwd=tmp_path)
+    client_for(notebook).execute(cwd=tmp_path)
     expected = [(name, "not attempted") for name in checked(notebook)]
     assert VERDICT.findall(printed(notebook)) == expected
     assert not printed(notebook, "stderr")

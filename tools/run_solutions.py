@@ -35,9 +35,16 @@ def record(path: Path) -> None:
     (exercises.CHECKS / f"{notebook}.json").write_text(f"{{\n{lines}\n}}\n")
 
 
+def client_for(notebook: nbformat.NotebookNode) -> NotebookClient:
+    """A client that keeps each slider's first figure as an ordinary output."""
+    client = NotebookClient(notebook, kernel_name="python3", record_timing=False, timeout=300)
+    client.comm_open_handlers.clear()
+    return client
+
+
 def execute(path: Path) -> None:
     notebook, times = nbformat.read(path, 4), []
-    client = NotebookClient(notebook, kernel_name="python3", record_timing=False)
+    client = client_for(notebook)
     client.on_cell_execute = client.on_notebook_complete = lambda **_: times.append(time.time())
     with tempfile.TemporaryDirectory() as folder:
         client.execute(cwd=folder, env=os.environ | {"PYTHONPATH": str(ROOT)})

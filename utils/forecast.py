@@ -135,11 +135,15 @@ def fit(
     from .sampler import sample
 
     settings: dict[str, Any] = {"chains": chains, "warmup": warmup, "draws": draws, "seed": seed}
-    data = model_data(pairs, table.to_numpy(float))
+    # Correlated covariates slow the sampler. A rotation parts them, and leaves β's prior as it is.
+    x = table.to_numpy(float)
+    rotation = np.linalg.eigh(x.T @ x)[1]
+    data = model_data(pairs, x @ rotation)
     padded = sample(hierarchy, **data, **settings, target_accept=target_accept, warn=False)
-    samples = {name: values for name, values in padded.samples.items() if values.size}
-    samples |= {name: samples[name][..., : len(teams)] for name in EFFECTS}
     labels = dict.fromkeys(["beta_attack", "beta_defence"], list(table.columns))
+    samples = padded.samples | {name: padded.samples[name] @ rotation.T for name in labels}
+    samples |= {name: samples[name][..., : len(teams)] for name in EFFECTS}
+    samples = {name: values for name, values in samples.items() if values.size}
     result = Fit(Posterior(samples, padded.diverging, labels), teams)
     if warn:
         result.warn()

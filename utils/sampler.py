@@ -9,11 +9,11 @@ from typing import Any
 import jax
 import numpy as np
 import pandas as pd
-from tqdm.auto import tqdm
 
 from .compiler import STRIDE, compile_nuts, lower, shelf
 from .matches import at_least
 from .posterior import Posterior
+from .progress import progress
 
 
 def sample(
@@ -64,7 +64,7 @@ def sample(
             state, stride = advance(state, *settings)
             output[chain].append(jax.device_get(stride))
 
-    bar = tqdm(total=chains * strides, desc="Sampling", delay=1, leave=False)
+    bar = progress(range(chains * strides), "Sampling")
     with bar, ThreadPoolExecutor(os.cpu_count()) as pool:  # JAX releases the GIL while it runs
         running = [pool.submit(run, chain) for chain in range(chains)]
         try:

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from tqdm.auto import tqdm
 
 from .encoding import decay_weights
 from .forecast import Fit, fit
 from .matches import ODDS, OUTCOMES, TEAMS, as_matches, at_least, dates, played, teams_of
 from .posterior import ConvergenceWarning
+from .progress import progress
 from .scoring import chances
 
 KNOWN_BEFORE_KICK_OFF = ["date", *TEAMS, "neutral", "season", "division", "tournament", *ODDS]
@@ -72,7 +72,7 @@ def backtest(
     tuesdays = days - pd.to_timedelta((days.dt.day_of_week - 1) % 7, unit="D")
     weeks = table[wanted].filter(KNOWN_BEFORE_KICK_OFF).groupby(tuesdays)
     forecasts, converged = np.empty((len(table), 3)), []
-    for tuesday, fixtures in tqdm(weeks, desc="Weeks", delay=1, leave=False):
+    for tuesday, fixtures in progress(weeks, "Weeks"):
         if (past := results[results["date"] < tuesday]).empty:
             raise ValueError(f"No result comes before the week of {tuesday:%Y-%m-%d}: start later.")
         past = past[past["date"] > past["date"].max() - pd.Timedelta(days=history_days)]
