@@ -101,7 +101,8 @@ def difference(given: Reading, wanted: Reading, tolerance: float | None) -> str 
             if ours and theirs and set(ours) == set(theirs):
                 values = values.take([theirs.index(label) for label in ours], axis)
         # By default allow for float32 and light rounding. In a model's parts, errors accumulate.
-        exact = 1e-3 * abs(target) + 1e-9 if name == "the answer" else 0.01 + 2e-5 * abs(target)
+        size = abs(np.nan_to_num(target, posinf=0, neginf=0))
+        exact = 1e-3 * size + 1e-9 if name == "the answer" else 0.01 + 2e-5 * size
         if not np.isclose(values, target, 0, exact if tolerance is None else tolerance, True).all():
             if not np.isfinite(values).all() and np.isfinite(target).all():
                 return f"There is a NaN or an infinity in {name}."
