@@ -233,7 +233,7 @@ def read_matches(
     sheet: str | None = None,
     encoding: str = "utf-8-sig",
 ) -> pd.DataFrame:
-    """The matches in a CSV, TSV or xlsx file. docs/files.md explains the forms and options."""
+    """The matches in a CSV, TSV or xlsx file. docs/data.md explains the forms and options."""
     if unknown := [name for name in columns or {} if name not in HEADINGS]:
         raise ValueError(f"The keys of columns= must be among {list(HEADINGS)}, not {unknown}.")
     book = sheets(Path(path).expanduser(), encoding)
