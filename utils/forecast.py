@@ -112,7 +112,7 @@ def fit(
     warmup: int = 300,
     draws: int = 1200,
     seed: int = 0,
-    target_accept: float = 0.85,
+    target_accept: float | None = None,
     weights: float | np.ndarray | pd.Series = 1.0,
     warn: bool = True,
 ) -> Fit:
@@ -139,7 +139,10 @@ def fit(
     x = table.to_numpy(float)
     rotation = np.linalg.eigh(x.T @ x)[1]
     data = model_data(pairs, x @ rotation)
-    padded = sample(hierarchy, **data, **settings, target_accept=target_accept, warn=False)
+    for target in [0.85, 0.99] if target_accept is None else [target_accept]:
+        padded = sample(hierarchy, **data, **settings, target_accept=target, warn=False)
+        if not padded.divergences:  # with few results, only the shorter steps may be safe
+            break
     labels = dict.fromkeys(["beta_attack", "beta_defence"], list(table.columns))
     samples = padded.samples | {name: padded.samples[name] @ rotation.T for name in labels}
     samples |= {name: samples[name][..., : len(teams)] for name in EFFECTS}
