@@ -8,6 +8,7 @@ import json
 import os
 import tempfile
 import time
+from base64 import b64decode
 from pathlib import Path
 
 import nbformat
@@ -56,6 +57,9 @@ def execute(path: Path) -> None:
             cell.outputs = [
                 out for out in cell.outputs if "widget-view" not in str([*out.get("data", [])])
             ]
+        if "readme" in (tags or []):
+            figure = b64decode(cell.outputs[-1].data["image/png"])
+            (ROOT / "docs" / f"{path.stem}.png").write_bytes(figure)
     nbformat.write(notebook, path)
     slowest = max(end - start for start, end in zip(times, times[1:], strict=False))
     print(f"{path.name}: {times[-1] - times[0]:.0f} s, slowest cell {slowest:.0f} s")

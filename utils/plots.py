@@ -115,7 +115,7 @@ def slider(draw: Callable[..., None], **ranges: tuple[float, float, float] | lis
 
     panel = ipywidgets.interactive(draw, **ranges)
     for control in panel.children[:-1]:
-        control.description = control.description.replace("_", " ")
+        control.description = control.description.replace("_", " ").capitalize()
         control.style.description_width = "9em"
         control.layout.width = "30em"
         control.continuous_update = False

@@ -16,9 +16,8 @@ from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 import pandas as pd
-from openpyxl import load_workbook
 
-from utils.matches import GOALS, ODDS, TEAMS, as_matches, refuse
+from .matches import GOALS, ODDS, TEAMS, as_matches, refuse
 
 MAX_MB = 100
 # The headings that each column may have, best first, in lower case and without punctuation.
@@ -69,6 +68,8 @@ def sheets(path: Path, encoding: str) -> dict[str, Iterator[list[str]]]:
         raise too_big
     if path.suffix.lower() not in (".xlsx", ".xlsm", ".xls", ".ods", ".numbers"):
         return {path.name: text_rows(path, encoding)}
+    from openpyxl import load_workbook
+
     try:
         with ZipFile(data := io.BytesIO(path.read_bytes())) as archive:
             if sum(part.file_size for part in archive.infolist()) > MAX_MB * 1e6:
