@@ -107,3 +107,8 @@ def test_unconverged_fits_are_counted():
 def test_a_backtest_that_cannot_run_says_why(start, forecaster, message):
     with pytest.raises(ValueError, match=message):
         utils.backtest(SEASON, start, forecaster)
+
+
+def test_games_in_hand_are_not_absence():
+    season = utils.load_premier_league("2021-22")
+    assert all(utils.absence(season[:played]) is None for played in range(200, 380, 10))

@@ -94,10 +94,8 @@ def test_score_hints_and_guards(capsys):
     utils.score(1)
     utils.hint("1.1")
     text = capsys.readouterr().out
-    assert (
-        "Exercise 1.1: not attempted." in text
-        and "Score: 1 of 7 right. Still open: 1.1, 1.3" in text
-    )
+    assert "Exercise 1.1: not attempted." in text and "right. Still open: 1.1, 1.3" in text
+    assert f"Score: 1 of {len(exercises.exercises_of('1'))} right." in text
     assert "Hint 1 of 2" in text and "Hint 2" not in text
     utils.hint("1.1")
     assert "Hint 2 of 2" in capsys.readouterr().out

@@ -171,3 +171,17 @@ def test_a_bad_argument_is_named(arguments, message):
 def test_an_unknown_team_gets_a_suggestion(fit):
     with pytest.raises(ValueError, match='"Arsnal": did you mean "Arsenal"?'):
         fit.scores("Arsnal", "Chelsea")
+
+
+def test_encoding_cannot_lose_a_neutral_venue():
+    matches = table("A-B 1-0, B-A 0-0")
+    assert "neutral" not in utils.encode(matches, ["A", "B"])
+    assert list(utils.encode(matches.assign(neutral=[True, False]), ["A", "B"])["neutral"]) == [
+        1,
+        0,
+    ]
+
+
+def test_defaults_do_not_diverge_on_part_of_a_season():
+    for season in ["2017-18", "2020-21"]:
+        assert utils.fit(utils.load_premier_league(season)[:120]).divergences == 0

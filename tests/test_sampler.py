@@ -82,3 +82,9 @@ def test_the_funnel_is_reported():
 
     with pytest.warns(utils.ConvergenceWarning, match="diverged: raise target_accept"):
         utils.sample(funnel, target_accept=0.5)
+
+
+def test_draws_that_are_not_numbers_are_reported():
+    draws = np.random.default_rng(0).normal(size=(2, 1000))
+    posterior = utils.Posterior({"good": draws, "bad": draws * np.nan}, 0 * draws)
+    assert posterior.problems() == ["bad has draws that are not finite: check its formula."]

@@ -20,10 +20,14 @@ def decay_weights(results: pd.DataFrame, half_life_days: float | None) -> np.nda
 
 
 def encode(matches: pd.DataFrame, teams: Sequence[str]) -> dict[str, np.ndarray]:
-    """The played matches as arrays: `home` and `away` (positions in `teams`) and the goals."""
+    """The played matches as arrays: `home` and `away` (positions in `teams`) and the goals.
+
+    If any is at a neutral venue there is also `neutral`, so that no model can overlook it.
+    """
     results = played(as_matches(matches))
     home, away = (team_numbers(results[side], teams) for side in TEAMS)
-    return {"home": home, "away": away} | {name: results[name].to_numpy(int) for name in GOALS}
+    columns = [*GOALS, "neutral"] if results["neutral"].any() else GOALS
+    return {"home": home, "away": away} | {name: results[name].to_numpy(int) for name in columns}
 
 
 def pad(array: np.ndarray, size: int) -> np.ndarray:

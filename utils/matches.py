@@ -67,8 +67,8 @@ def dates(matches: pd.DataFrame) -> pd.Series:
     """The day of each match. Only unplayed matches may lack one."""
     require(matches, ["date"])
     days = pd.to_datetime(matches["date"], format="ISO8601", errors="coerce")
-    wrong = days.isna() & (matches["date"].notna() | matches["home_goals"].notna())
-    refuse(matches[["date", *TEAMS]], wrong, "the date must be a date, or text like 2024-08-16")
+    wrong = days.isna() & matches.filter(["date", *GOALS]).notna().any(axis=1)
+    refuse(matches.filter(["date", *TEAMS]), wrong, "the date must be a date, or like 2024-08-16")
     return days.dt.tz_localize(None).dt.normalize()
 
 

@@ -52,9 +52,14 @@ class Posterior:
         """A row per parameter: its mean, standard deviation, effective sample size and R-hat."""
         return self._mixing.copy()
 
-    def problems(self) -> list[str]:
-        """What is wrong with the chains, and what to do. Empty if they have converged."""
+    def problems(self, enough: int = 400) -> list[str]:
+        """What is wrong with the chains, and what to do. Empty if they have converged.
+
+        `enough` is the least effective sample size that will do.
+        """
         ess, r_hat, found = self._mixing["ess"], self._mixing["r_hat"], []
+        if not (finite := np.isfinite(self._mixing["mean"])).all():
+            found.append(f"{finite.idxmin()} has draws that are not finite: check its formula.")
         if not self._mixing["sd"].max() > 0:
             found.append("Nothing moved: raise warmup, and look for a gradient that is not finite.")
         if self.divergences:
@@ -63,7 +68,7 @@ class Posterior:
         if r_hat.max() > 1.01:
             advice = "raise warmup and draws, or look for parameters that the data cannot separate"
             found.append(f"R-hat is {r_hat.max():.3f} for {r_hat.idxmax()}, above 1.01: {advice}.")
-        if ess.min() < (enough := 100 * len(self.diverging)):
+        if ess.min() < enough:
             found.append(f"ESS is {ess.min():.0f} for {ess.idxmin()}, below {enough}: raise draws.")
         return found
 

@@ -37,9 +37,7 @@ def league_table(
     totals = tally(results, teams, *results[GOALS].to_numpy().T)
     totals[0, team_numbers(docked.index, teams)] -= docked
     order = ["points", "goal_difference", "goals"]
-    table = pd.DataFrame(totals.T, teams, order).apply(
-        pd.to_numeric, downcast="integer"
-    ) + np.zeros(3, int)
+    table = pd.DataFrame(totals.T, teams, order).astype(float if (docked % 1).any() else int)
     table.insert(0, "played", [int(results[TEAMS].eq(team).sum().sum()) for team in teams])
     return table.sort_values(order, ascending=False, kind="stable")
 

@@ -21,10 +21,13 @@ KNOWN_BEFORE_KICK_OFF = ["date", *TEAMS, "neutral", "season", "division", "tourn
 def absence(matches: pd.DataFrame) -> pd.Series | None:
     """A covariate that is 1 for promoted and relegated teams, and 0 for those always present.
 
-    A team is absent if it has under 90% of the most results. Gives None until two such teams have
-    20 results each, since with fewer the covariate's effect would be a wild guess.
+    A team is absent if it has under 90% of the most results. Gives None within a single season,
+    and until two such teams have 20 results each, when the effect would be a wild guess.
     """
-    counts = played(matches)[TEAMS].stack().value_counts().reindex(teams_of(matches), fill_value=0)
+    results = played(matches)
+    if np.ptp(dates(results).to_numpy()) < np.timedelta64(330, "D"):
+        return None
+    counts = results[TEAMS].stack().value_counts().reindex(teams_of(matches), fill_value=0)
     absent = counts < 0.9 * counts.max()
     return absent.astype(float).rename("absence") if (counts[absent] >= 20).sum() >= 2 else None
 
@@ -77,7 +80,7 @@ def backtest(
             raise ValueError(f"No result comes before the week of {tuesday:%Y-%m-%d}: start later.")
         past = past[past["date"] > past["date"].max() - pd.Timedelta(days=history_days)]
         if isinstance(answer := forecast_week(past, fixtures), Fit):
-            converged.append(not answer.problems())
+            converged.append(not answer.problems(enough=200))  # a forecast is only a mean
             answer = answer.outcomes(fixtures)
         if np.shape(answer)[0:1] != (len(fixtures),) or np.ndim(answer) != 2:
             raise ValueError("A forecaster must return a Fit, or a row of chances per fixture.")

@@ -8,6 +8,9 @@ import pytest
 from repo2docker.app import Repo2Docker
 
 from tools.build_notebooks import solutions
+from utils.exercises import exercises_of
+
+EXERCISES = len(exercises_of("1"))
 
 SERVER_MB = 250  # allowed for JupyterLab, which shares Binder's 2 GB with the kernel
 
@@ -47,7 +50,7 @@ def test_repo2docker_installs_the_requirements_on_python_313(buildpack):
 
 def test_lesson_1_finds_the_course_though_it_is_not_installed(machine, clone, python):
     printed = machine.execute(python, clone / "notebooks/01_world_cup_final.ipynb")
-    assert printed[0] == "" and printed[-1].startswith("Score: 0 of 7 right.")
+    assert printed[0] == "" and printed[-1].startswith(f"Score: 0 of {EXERCISES} right.")
 
 
 @pytest.mark.parametrize("path", solutions(), ids=lambda path: path.stem)

@@ -5,6 +5,9 @@ import pytest
 from nbformat.v4 import new_code_cell
 
 from tools.build_notebooks import ROOT
+from utils.exercises import exercises_of
+
+EXERCISES = len(exercises_of("1"))
 
 VERSIONS = ROOT / "tests" / "colab-constraints.txt"
 STAND_IN = """
@@ -56,7 +59,7 @@ def test_lone_notebook_adds_only_what_is_missing(route, machine, python, clone, 
     file = {"git": "", "zip": archive, "wheel": wheel}[route]
     printed = run_alone(machine, python, tmp_path, address, file)
     assert printed[0] == (INSTALLS if route == "git" else ASKS + INSTALLS)
-    assert printed[-2:] == ["Score: 7 of 7 right.\n", "0.7.2 cpu 380\n"]
+    assert printed[-2:] == [f"Score: {EXERCISES} of {EXERCISES} right.\n", "0.7.2 cpu 380\n"]
 
     after = set(machine.run(python, "-m", "pip", "freeze").split())
     assert before <= after

@@ -10,6 +10,10 @@ import time
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from utils.exercises import exercises_of
+
+EXERCISES = len(exercises_of("1"))
+
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 PATIENCE = 120_000  # milliseconds
 
@@ -53,7 +57,7 @@ def test_learner_answers_an_exercise_and_moves_a_slider(machine, start):
         page.get_by_role("menubar").get_by_text("Run", exact=True).click()
         page.locator('.lm-Menu-item[data-command="runmenu:run-all"]').click()
         outputs = page.locator(".jp-OutputArea-output")
-        expect(outputs.filter(has_text="Score:")).to_contain_text("0 of 7 right")
+        expect(outputs.filter(has_text="Score:")).to_contain_text(f"0 of {EXERCISES} right")
         expect(page.locator('[data-mime-type="application/vnd.jupyter.stderr"]')).to_have_count(0)
         expect(page.locator("mjx-container").first).to_be_attached()
         expect(page.locator("mjx-merror")).to_have_count(0)
@@ -70,7 +74,7 @@ def test_learner_answers_an_exercise_and_moves_a_slider(machine, start):
             page.keyboard.press("Shift+Enter")
             expect(feedback).to_contain_text(f"Exercise 1.1: {verdict}")
 
-        slider = page.locator(".widget-slider").filter(has_text="france goals")
+        slider = page.locator(".widget-slider").filter(has_text="France goals")
         figure = page.locator(".widget-interact img")
         before = figure.get_attribute("src")
         slider.locator(".noUi-handle").press("ArrowRight")

@@ -5,6 +5,10 @@ from urllib.request import urlopen
 
 import pytest
 
+from utils.exercises import exercises_of
+
+EXERCISES = len(exercises_of("1"))
+
 LESSON = "notebooks/01_world_cup_final.ipynb"
 
 
@@ -24,7 +28,7 @@ def test_wheel_copies_the_course_and_a_solution_runs_beside_a_stranger(machine, 
     assert notebooks_in(mine) == notebooks_in(clone)
     (mine / "solutions/utils.py").write_text("raise SystemExit('the wrong utils')")
     printed = machine.execute(scripts / "python", mine / "solutions/01_world_cup_final.ipynb")
-    assert (printed[0], printed[-1]) == ("", "Score: 7 of 7 right.\n")
+    assert (printed[0], printed[-1]) == ("", f"Score: {EXERCISES} of {EXERCISES} right.\n")
 
 
 def test_wheel_passes_the_preflight_check(machine, scripts):
