@@ -30,7 +30,7 @@ def test_lesson_1_prints_the_reference_values():
     )
     for value in [1.3870150, 2.6562821, 1.6955671, 0.7453, 0.0282, 0.1663]:
         assert f"{value:.4f}" in text
-    assert exercises.judge("1.6", (0.5675, 0.1663, 0.2662))[0] == "right"
+    assert exercises.judge("1.4", 0.7453)[0] == exercises.judge("1.7", 0.1663)[0] == "right"
 
 
 @pytest.mark.parametrize(
@@ -124,3 +124,10 @@ def test_generating_never_overwrites_a_learners_work(tmp_path, work):
 def test_a_malformed_solution_block_is_refused():
     with pytest.raises(ValueError, match="malformed"):
         build_notebooks.scaffold("# BEGIN SOLUTION\nanswer = 42\n# END SOLUTION")
+
+
+def test_numpy_inside_a_model_gets_a_sentence():
+    def model():
+        np.exp(numpyro.sample("level", dist.Normal()))
+
+    assert "use jnp in place of np" in exercises.judge("4.6", model)[1]

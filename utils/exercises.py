@@ -65,6 +65,11 @@ def judge(exercise: str, answer: Any, /, *args: Any, **data: Any) -> tuple[str, 
     except Exception as error:
         if isinstance(error, Blank) or "ellipsis" in str(error).lower() or unfinished(answer):
             return "not attempted", "Replace each ... above, run that cell, then run this one."
+        if type(error).__name__.startswith(("Tracer", "Concretization")):
+            return (
+                "not yet",
+                "Inside a model, use jnp in place of np, and jnp.where in place of if.",
+            )
         return "not yet", f"Trying your answer raised {type(error).__name__}: {error}"
     if not (fault := difference(given, recorded["right"], spec.get("tolerance"))):
         return "right", spec.get("praise", "")
