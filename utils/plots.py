@@ -82,7 +82,8 @@ def plot_chances(table: pd.DataFrame, ax: Axes | None = None) -> None:
             figsize=(max(6, 2 + 0.37 * table.shape[1]), max(4.5, 1 + 0.29 * len(table)))
         )[1]
     )
-    text = table.map(lambda chance: f"{100 * chance:.0f}" if chance >= 0.005 else "")
+    unit, size = ("%", 11) if table.shape[1] < 12 else ("", 10)
+    text = table.map(lambda chance: f"{100 * chance:.0f}{unit}" if chance >= 0.005 else "")
     bar = {"format": PercentFormatter(1, decimals=0), "label": "Chance"}
     hidden = {"xticklabels": False, "yticklabels": False}
     sns.heatmap(
@@ -91,7 +92,7 @@ def plot_chances(table: pd.DataFrame, ax: Axes | None = None) -> None:
         vmin=0,
         annot=text,
         fmt="",
-        annot_kws={"size": 10},
+        annot_kws={"size": size},
         cbar_kws=bar,
         ax=ax,
         **hidden,
