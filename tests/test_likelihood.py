@@ -75,7 +75,7 @@ def test_maximum_likelihood_on_2017_18_gives_the_published_figures():
         attack, defence, (advantage, dependence) = np.split(np.r_[0, point], [20, 40])
         home, away = pairs["home"], pairs["away"]
         rates = attack[home] + defence[away] + advantage, attack[away] + defence[home]
-        return -likelihood.log_likelihood(pairs["totals"], *rates, dependence).sum() - factorials
+        return -likelihood.log_likelihood(pairs["totals"], *rates, dependence) - factorials
 
     best = optimize.minimize(loss, np.zeros(41))
     assert [-best.fun, *best.x[-2:]] == pytest.approx([-1050.8007, 0.2944, -0.1285], abs=1e-4)

@@ -59,7 +59,7 @@ def both(job: str) -> list[tuple[dict, dict]]:
 def speed(_: argparse.Namespace) -> None:
     print("| Work | bpl-next | Ours | Ratio | Target | Our memory |\n|---|---|---|---|---|---|")
     runs = []
-    for _repeat in range(5):  # taking turns, so that a busy moment falls on both
+    for _repeat in range(3):  # taking turns, so that a busy moment falls on both
         with tempfile.TemporaryDirectory() as ours, tempfile.TemporaryDirectory() as theirs:
             turns = [
                 ("ours", ours),

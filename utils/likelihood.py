@@ -43,13 +43,14 @@ def tau(
 
 
 def log_likelihood(totals: Array, log_home: Array, log_away: Array, dependence: Array) -> Array:
-    """The log-likelihood of each pairing's `totals` at these log rates, less its factorials."""
+    """The log-likelihood of the pairings' `totals` at these log rates, less its factorials."""
     xp = library(log_home, log_away, dependence)
     matches, home_goals, away_goals, *low_counts = totals
     home_rate, away_rate = xp.exp(log_home), xp.exp(log_away)
     poisson = home_goals * log_home + away_goals * log_away - matches * (home_rate + away_rate)
     factors = low_score_factors(home_rate, away_rate, dependence)
-    return poisson + sum(n * xp.log(f) for n, f in zip(low_counts, factors, strict=True))
+    low = [(n * xp.log(factor)).sum() for n, factor in zip(low_counts, factors, strict=True)]
+    return poisson.sum() + sum(low)
 
 
 def low_score_chances(home_rate: Array, away_rate: Array, dependence: Array) -> np.ndarray:

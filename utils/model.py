@@ -79,7 +79,7 @@ def hierarchy(pairs: dict[str, Array], covariates: Array, guess: Array, informat
     effects = predicted + follows + spread * standard
 
     # Results pin down the league's scoring level and its mean home advantage, so those are sampled,
-    # in units of about their posterior width, and μ_b and μ_γ follow from them.
+    # in units of about their posterior width, and the two means, `mu`, follow.
     average = (effects * information).sum(axis=1) / information.sum(axis=1)
     offset = jnp.array([average[0] + average[1], average[2]])
     unit = 2 / jnp.sqrt(4 + information.sum(axis=1)[1:])
@@ -87,7 +87,7 @@ def hierarchy(pairs: dict[str, Array], covariates: Array, guess: Array, informat
     effects += jnp.array([0, mu[0], mu[1]])[:, None]
 
     rates = log_rates(effects, pairs["home"], pairs["away"], pairs["at_home"])
-    numpyro.factor("results", log_likelihood(pairs["totals"], *rates, dependence).sum())
+    numpyro.factor("results", log_likelihood(pairs["totals"], *rates, dependence))
 
     names = "attack defence home_advantage sigma_attack sigma_defence sigma_home mu_defence mu_home"
     names += " beta_attack beta_defence correlation dependence"
