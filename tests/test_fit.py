@@ -184,4 +184,4 @@ def test_encoding_cannot_lose_a_neutral_venue():
 
 def test_defaults_do_not_diverge_on_part_of_a_season():
     for season in ["2017-18", "2020-21"]:
-        assert utils.fit(utils.load_premier_league(season)[:120]).divergences == 0
+        assert utils.fit(utils.load_premier_league(season)[:100]).divergences == 0

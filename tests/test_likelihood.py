@@ -22,9 +22,9 @@ def test_tau_is_dixon_and_coles_table():
 
 
 def test_dependence_is_held_just_inside_each_fixtures_range():
-    assert utils.tau(0, 1, np.array([1.0, 4.0]), 0.5, -0.5) == pytest.approx([0.5, 0.001])
-    assert utils.tau(0, 0, np.array([1.0, 4.0]), 1.0, 0.5) == pytest.approx([0.5, 0.001])
-    assert utils.tau(1, 1, 0.5, 0.5, 3.0) == pytest.approx(0.001)
+    assert utils.tau(0, 1, np.array([1.0, 4.0]), 0.5, -0.5) == pytest.approx([0.5, 0.01])
+    assert utils.tau(0, 0, np.array([1.0, 4.0]), 1.0, 0.5) == pytest.approx([0.5, 0.01])
+    assert utils.tau(1, 1, 0.5, 0.5, 3.0) == pytest.approx(0.01)
 
 
 def test_outcomes_are_probabilities_and_agree_with_skellam_at_any_rates():

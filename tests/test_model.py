@@ -54,7 +54,7 @@ def scipy_density(p, matches, weights):
             p["attack"][h] + p["defence"][a] + (0 if match.neutral else p["home_advantage"][h])
         )
         mu = np.exp(p["attack"][a] + p["defence"][h])
-        d = np.clip(p["dependence"], 0.999 * max(-1 / lam, -1 / mu), 0.999 * min(1, 1 / (lam * mu)))
+        d = np.clip(p["dependence"], 0.99 * max(-1 / lam, -1 / mu), 0.99 * min(1, 1 / (lam * mu)))
         tau = {(0, 0): 1 - lam * mu * d, (0, 1): 1 + lam * d, (1, 0): 1 + mu * d, (1, 1): 1 - d}
         total += weight * (
             np.log(tau.get((x, y), 1)) + stats.poisson.logpmf([x, y], [lam, mu]).sum()

@@ -7,7 +7,8 @@ from scipy import special
 
 Array = Any  # a number, a NumPy array or a JAX array
 LOW_SCORES = [(0, 0), (0, 1), (1, 0), (1, 1)]
-INSIDE = 0.999  # δ is held this share of the way to its limits, so that τ stays above zero
+# δ is held this share of the way to its limits. Any nearer, log τ is so steep that NUTS diverges.
+INSIDE = 0.99
 
 
 def library(*arrays: Array) -> Any:
