@@ -1,6 +1,6 @@
 """Compile numpyro's NUTS for a model once, with the data as arguments, and keep the result."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import lru_cache, partial
@@ -16,6 +16,7 @@ from numpyro.infer.util import ParamInfo, log_density
 from platformdirs import user_cache_path
 
 from .likelihood import Array
+from .model import hierarchy
 
 STRIDE = 100  # iterations per compiled call: progress and interrupts come between calls
 OPTIONS: dict[str, Any] = {"xla_backend_optimization_level": 1}  # compiles sooner, runs as fast
@@ -81,7 +82,7 @@ def lower(model: Callable, data: dict[str, Any]) -> tuple[Callable, dict, int, s
 
 
 @lru_cache(maxsize=12)
-def shelf(program: str, warmup: int) -> list[Callable]:
+def shelf(program: Hashable, warmup: int) -> list:
     """Where the sampler for a program is kept.
 
     The key is what the model computes, so an edit to it, to a function that it calls or to a
@@ -115,3 +116,20 @@ def compile_nuts(density: Callable, data: dict, size: int, warmup: int) -> list[
         compiling = pool.submit(start.compile, OPTIONS)
         stride = jax.jit(advance).lower(start.out_info, 0.8, data).compile(OPTIONS)
         return [compiling.result(), stride]
+
+
+def sampler_for(model: Callable, data: dict[str, Any], warmup: int) -> tuple:
+    """The functions that start and advance a chain, the model's dimensions, and its open data."""
+    if own := model is hierarchy:  # no notebook edits it, so its data's shapes say what it computes
+        arrays = jax.device_put(data, jax.devices("cpu")[0])
+        kept = shelf((model, str(jax.tree.map(lambda x: (x.shape, x.dtype), arrays))), warmup)
+        if kept:
+            return *kept, arrays
+    density, arrays, size, program = lower(model, data)
+    if not size:
+        raise ValueError("The model has nothing to learn: it needs a numpyro.sample without obs=.")
+    if not own:
+        kept = shelf(program, warmup)
+    if not kept:
+        kept += [*compile_nuts(density, arrays, size, warmup), size]
+    return *kept, arrays

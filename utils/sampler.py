@@ -10,7 +10,7 @@ import jax
 import numpy as np
 import pandas as pd
 
-from .compiler import STRIDE, compile_nuts, lower, shelf
+from .compiler import STRIDE, sampler_for
 from .matches import at_least
 from .posterior import Posterior
 from .progress import progress
@@ -40,12 +40,7 @@ def sample(
     # Copies, because JAX remembers an array by its identity and would miss a change made in place.
     tables = list | np.ndarray | pd.Series | pd.DataFrame
     data = {name: np.array(v) if isinstance(v, tables) else v for name, v in data.items()}
-    density, arrays, size, program = lower(model, data)
-    if not size:
-        raise ValueError("The model has nothing to learn: it needs a numpyro.sample without obs=.")
-    if not (compiled := shelf(program, warmup)):
-        compiled += compile_nuts(density, arrays, size, warmup)
-    start, advance = compiled
+    start, advance, size, arrays = sampler_for(model, data, warmup)
     strides, stop = -(-(warmup + draws) // STRIDE), Event()
     output: list[list] = [[] for _ in range(chains)]
 
